@@ -60,12 +60,13 @@ Private Function NewBook(ByVal templatePath As String) As Workbook
 End Function
 
 ' A file opened by code would run its macros, even those that the user has blocked.
+' A template, or a file that recommends read-only, would open in a form that Save cannot write back.
 Private Function OpenBook(ByVal filePath As String) As Workbook
     Dim security As Long, errorNumber As Long, errorText As String
     security = Application.AutomationSecurity
     Application.AutomationSecurity = MACROS_OFF
     On Error Resume Next
-    Set OpenBook = Application.Workbooks.Open(Filename:=filePath, UpdateLinks:=0, AddToMru:=False)
+    Set OpenBook = Application.Workbooks.Open(Filename:=filePath, UpdateLinks:=0, IgnoreReadOnlyRecommended:=True, Editable:=True, AddToMru:=False)
     errorNumber = Err.Number
     errorText = Err.Description
     On Error GoTo 0
@@ -75,25 +76,27 @@ End Function
 
 ' Copies each sheet of a file to the end of the workbook, and gives the name of the last.
 Private Function ImportSheets(ByVal book As Workbook, ByVal filePath As String) As String
-    Dim source As Workbook, sheet As Worksheet, errorNumber As Long, errorText As String
+    Dim source As Workbook, sheet As Worksheet, added As Object, errorNumber As Long, errorText As String
     Set source = OpenBook(filePath)
     On Error Resume Next
     For Each sheet In source.Worksheets
         If Err.Number = 0 Then sheet.Copy After:=book.Sheets(book.Sheets.Count)
     Next sheet
+    Set added = book.ActiveSheet
     errorNumber = Err.Number
     errorText = Err.Description
     On Error GoTo 0
     source.Close SaveChanges:=False
-    book.Activate
     If errorNumber <> 0 Then Err.Raise errorNumber, "EBF", errorText
-    ImportSheets = book.ActiveSheet.Name
+    added.Activate
+    ImportSheets = added.Name
 End Function
 
-' Adding a sheet activates it, so the user's sheet and workbook are brought back.
+' Adding a sheet activates it, so the user's sheet and window are brought back.
+' Workbook.Activate would bring the workbook's first window, which may be another.
 Private Sub AddHiddenSheet(ByVal book As Workbook, ByVal sheetName As String)
-    Dim usersBook As Workbook, usersSheet As Object, sheet As Worksheet
-    Set usersBook = Application.ActiveWorkbook
+    Dim usersWindow As Window, usersSheet As Object, sheet As Worksheet
+    Set usersWindow = Application.ActiveWindow
     Set usersSheet = book.ActiveSheet
     Set sheet = book.Worksheets.Add(After:=book.Sheets(book.Sheets.Count), Count:=1)
     sheet.Name = sheetName
@@ -101,7 +104,7 @@ Private Sub AddHiddenSheet(ByVal book As Workbook, ByVal sheetName As String)
     ' A workbook without a window cannot be activated, and then has no selection to keep.
     On Error Resume Next
     usersSheet.Activate
-    usersBook.Activate
+    usersWindow.Activate
 End Sub
 
 ' Excel refuses to delete a sheet that is very hidden.

@@ -14,6 +14,7 @@ Public Function Perform(request As Variant) As Variant
         Case "defined_names": Perform = DefinedNames(BookOf(request))
         Case "folder": Perform = BookOf(request).Path
         Case "is_protected": Perform = BookOf(request).ProtectStructure
+        Case "has_old_grid": Perform = BookOf(request).Excel8CompatibilityMode
         Case "autosaves": Perform = Autosaves(BookOf(request))
         Case "used_area": Perform = UsedArea(BookOf(request), request(2))
         Case "is_locked": Perform = SheetOf(request).ProtectContents

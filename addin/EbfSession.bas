@@ -34,14 +34,14 @@ End Sub
 
 ' Some versions of Excel refuse MacroOptions for an add-in, as for any hidden workbook.
 Private Sub DescribeUnhidden()
-    Dim usersBook As Workbook
-    Set usersBook = Application.ActiveWorkbook
+    Dim usersWindow As Window
+    Set usersWindow = Application.ActiveWindow
     On Error Resume Next
     Application.ScreenUpdating = False
     ThisWorkbook.IsAddin = False
     EbfFunctions.DescribeEbfFunctions
     ThisWorkbook.IsAddin = True
-    usersBook.Activate
+    usersWindow.Activate
     Application.ScreenUpdating = True
 End Sub
 

@@ -32,9 +32,10 @@ def test_the_first_model_is_stored_at_once_without_disturbing_the_user(excel, fi
     type_map(excel)
     excel.book.Sheets().Add()
     excel.select("Sheet1!B7")
+    excel.window = 2
     excel.enter("E1", "=EBFFIT(A1:C21)")
     assert stored(excel) == [excel.shown("E1")]
-    assert excel.book.active_sheet.name == "Sheet1"
+    assert excel.book.active_sheet.name == "Sheet1" and excel.window == 2
     assert excel.application.Selection().Address() == "$B$7"
     application = excel.application
     assert application.enable_events and application.screen_updating and not excel.is_manual

@@ -134,7 +134,8 @@ def test_escape_stops_the_training_and_changes_nothing(excel, fitter):
 def test_a_sheet_button_adds_one_sheet_for_the_only_model(fitted, button, answers):
     fitted.type("C5", 0.4)
     handle, book = fitted.shown("E1"), fitted.book
-    assert fitted.click(button, *answers) == []
+    fitted.window = 2
+    assert fitted.click(button, *answers) == [] and fitted.window == 2
     assert fitted.application.workbooks_.books == [book] and len(fitted.sheet_names) == 3
     assert handle in sheet_text(fitted) and handle in stored(fitted)
 
@@ -226,6 +227,29 @@ def test_a_shared_copy_keeps_names_that_need_the_add_in_as_constants(fitted, tmp
     fitted.backend.calls.clear()
     fitted.recalculate()
     assert fitted.shown("Sheet1!G1") == pytest.approx(expected) and fitted.backend.calls == []
+
+
+@pytest.mark.parametrize(("suffix", "read_only"), [(".xltx", False), (".xlsx", True)])
+def test_a_template_or_a_file_that_recommends_read_only_is_shared(
+    fitted, tmp_path, suffix, read_only
+):
+    fitted.save(tmp_path / f"map{suffix}")
+    fitted.recommends_read_only = read_only
+    (message,) = fitted.click("Copy for sharing", ACCEPT)
+    assert "native formulas: 1." in message
+    assert "EBF" in openpyxl.load_workbook(tmp_path / f"map (shared){suffix}").sheetnames
+
+
+@pytest.mark.parametrize(
+    ("button", "name"),
+    [("Report", "map.xls"), ("Copy for sharing", "map.xls"), ("Copy for sharing", "map.csv")],
+)
+def test_a_format_that_cannot_take_our_sheets_is_refused_with_the_cure(
+    fitted, tmp_path, button, name
+):
+    fitted.book.name, fitted.book.path = name, str(tmp_path)
+    (message,) = fitted.click(button)
+    assert name in message and "Save it as .xlsx" in message and fitted.changes == []
 
 
 def test_a_protected_sheet_stops_sharing_before_anything_is_written(fitted, tmp_path):

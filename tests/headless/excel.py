@@ -37,6 +37,8 @@ class Excel:
         self.autosave = False
         self.calculates_before_save = True
         self.calls_early = False  # first call each function before its precedents are calculated
+        self.recommends_read_only = False  # every file was saved with that option
+        self.window = 1  # which of the active workbook's windows is on top
         self.links = {}  # workbook name -> the add-in path saved in it
         self.on_idle = None  # called whenever VBA lets Excel take input
 
@@ -52,6 +54,7 @@ class Excel:
         self.is_addin = True
         self.cancel_key = self.security = VBAInt(1, "Long")
         self.chart_counts = {}
+        self.read_only = set()
         self._start()
 
     def _start(self):

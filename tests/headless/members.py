@@ -155,11 +155,33 @@ def Add(excel, books, Template=MISSING):
 
 
 @adds(Workbooks)
-def Open(excel, books, Filename, UpdateLinks=MISSING, ReadOnly=MISSING, AddToMru=MISSING):
+def Open(excel, books, Filename, UpdateLinks, IgnoreReadOnlyRecommended, Editable, AddToMru):
     assert not excel.vba.frames or excel.security == _MACROS_OFF, "The file's macros would run"
+    if Path(Filename).suffix == ".xltx" and Editable is not True:
+        return books.vba_get("Add", [Filename])
     book = books.Open(Filename)
+    if excel.recommends_read_only and IgnoreReadOnlyRecommended is not True:
+        excel.read_only.add(book)
     excel.fire("WorkbookOpen", book)
     return book
+
+
+@adds(Workbook)
+def Activate(excel, book):
+    excel.window = 1
+    return book.Activate()
+
+
+@adds(Workbook)
+def Save(excel, book):
+    if book in excel.read_only or not book.path:
+        raise error(1004, "The workbook has no file that it may write to.")
+    return book.Save()
+
+
+@adds(Workbook)
+def Excel8CompatibilityMode(excel, book):
+    return book.name.endswith(".xls")
 
 
 @adds(Workbook, let=lambda book, value: setattr(book.application.excel, "is_addin", value))
@@ -202,7 +224,10 @@ def ChartObjects(excel, sheet):
 @adds(Worksheet)
 def Copy(excel, sheet, Before=MISSING, After=MISSING):
     """Copies the cells alone. Drawings stay behind, in a file that `excel.imported` keeps."""
-    refuse_structure((Before if After is MISSING else After).book, COPYING)
+    target = (Before if After is MISSING else After).book
+    refuse_structure(target, COPYING)
+    if target.vba_get("Excel8CompatibilityMode"):
+        raise error(1004, "The destination has fewer rows and columns than the source.")
     bare = SimpleNamespace(**vars(sheet) | {"shapes_": [], "validations": [], "part_name": ""})
     copy_sheet(bare, Before, After)
     excel.note_copy(sheet, excel.book.active_sheet)

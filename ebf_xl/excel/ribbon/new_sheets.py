@@ -6,7 +6,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from ebf_xl.excel.conversation import Talk, change
+from ebf_xl.errors import DataError
+from ebf_xl.excel.conversation import Talk, change, read
 from ebf_xl.excel.ribbon.choosing import chosen_models
 from ebf_xl.excel.ribbon.dialogs import ask, status
 from ebf_xl.excel.session import Session
@@ -70,12 +71,19 @@ def add_sheet(book: str, draw: Callable[[Book, Any], Any], subject: Any) -> Talk
 
 def import_sheets(book: str, write: Callable[[Path], None]) -> Talk[str]:
     """Append the sheets of the workbook that `write` makes. Gives the name of the last."""
-    yield from require_room_for_sheets(book)
+    yield from require_room_for_import(book)
     yield from status("drawing the sheet")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as folder:
         path = scratch_file(folder, ".xlsx")
         write(path)
         return (yield from change("import_sheets", book, str(path)))
+
+
+def require_room_for_import(book: str) -> Talk[None]:
+    yield from require_room_for_sheets(book)
+    # Excel copies no sheet into a workbook whose grid is smaller.
+    if (yield from read("has_old_grid", book)):
+        raise DataError(f"{book} is in Compatibility Mode. Save it as .xlsx, and open it again.")
 
 
 def scratch_file(folder: str, suffix: str) -> Path:

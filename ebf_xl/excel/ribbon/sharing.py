@@ -11,9 +11,9 @@ from ebf_xl.excel.conversation import Cancelled, Talk, change, dialog, read
 from ebf_xl.excel.finding import by_handle
 from ebf_xl.excel.ribbon.choosing import selection, store
 from ebf_xl.excel.ribbon.dialogs import status, tell
-from ebf_xl.excel.ribbon.new_sheets import import_sheets, scratch_file
+from ebf_xl.excel.ribbon.new_sheets import import_sheets, require_room_for_import, scratch_file
 from ebf_xl.excel.session import Session
-from ebf_xl.excel.sheets import Area, Sheet, Site, require_room_for_sheets, worksheets
+from ebf_xl.excel.sheets import Area, Sheet, Site, worksheets
 from ebf_xl.excel.usage import is_handle
 from ebf_xl.excel.values import cell_rows
 from ebf_xl.model.model import Model
@@ -21,11 +21,14 @@ from ebf_xl.workbook.model_sheet import SHEET_NAME
 from ebf_xl.workbook.sharing import Formula, Plan, plan_copy, questions
 from ebf_xl.workbook.sharing_sheets import write_sharing_sheets
 
+# Saved as text, a copy would keep the values of one sheet and nothing else.
+WORKBOOK_SUFFIXES = {".xlsx", ".xlsm", ".xlsb", ".xltx", ".xltm", ".ods"}
+
 
 def copy_for_sharing(session: Session) -> Talk[None]:
     book = (yield from selection()).book
     sheets = [sheet for sheet in (yield from worksheets(book)) if sheet.name != SHEET_NAME]
-    yield from require_room_for_sheets(book)
+    yield from require_room_for_import(book)
     target = yield from _ask_target(book)
     yield from store(session, book)
     yield from status("reading the formulas")
@@ -60,6 +63,8 @@ def _ask_target(book: str) -> Talk[Path]:
     folder = yield from read("folder", book)
     original = Path(folder, book if folder else f"{book}.xlsx")
     suffix = original.suffix
+    if suffix.lower() not in WORKBOOK_SUFFIXES:
+        raise DataError(f"{book} cannot hold a calculator sheet. Save it as .xlsx first.")
     proposal = f"{original.stem} (shared){suffix}"
     # A workbook in the cloud has a web address for its folder.
     proposal = str(original.with_name(proposal)) if Path(folder).is_absolute() else proposal
