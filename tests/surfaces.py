@@ -36,7 +36,15 @@ def compressor_model():
 
 
 def random_surface(
-    inputs=2, *, basis="multiquadric", replicas=3, nodes=4, frozen=6, additive=False, seed=0
+    inputs=2,
+    *,
+    basis="multiquadric",
+    replicas=3,
+    nodes=4,
+    frozen=6,
+    additive=False,
+    growth=0.0,
+    seed=0,
 ):
     """An untrained surface whose inputs lie near 10, 20, ... with spreads of about 2, 4, ..."""
     rng = np.random.default_rng(seed)
@@ -63,4 +71,5 @@ def random_surface(
         tuple(layers),
         draw(replicas, inputs),
         draw(replicas),
+        growth,
     )

@@ -9,8 +9,9 @@ from functools import partial
 import numpy as np
 
 from ebf_xl.arrays import Bools, Floats
-from ebf_xl.batches import MOST_THREADS, THREADED_BASIS_CELLS, in_threads
+from ebf_xl.batches import MOST_THREADS, THREADED_BASIS_CELLS, chunks, in_threads
 from ebf_xl.surface.bases import BASES
+from ebf_xl.surface.growth import grown_members
 from ebf_xl.surface.layer import Layer
 from ebf_xl.surface.surface import Surface
 
@@ -26,28 +27,23 @@ def coalition_means(surface: Surface, reference: Floats, point: Floats, members:
 @np.errstate(all="ignore")
 def _means_over(surface: Surface, point: Floats, members: Bools, reference: Floats) -> Floats:
     z = surface.input_scaling.standardise(np.vstack([reference, point]))
-    outputs = np.where(members, z[-1], z[:-1].mean(axis=0)) @ surface.slopes.T + surface.intercepts
+    sums = np.where(members, z[-1], z[:-1, None]) @ surface.slopes.T + surface.intercepts
     for layer in surface.layers:
-        s = members[:, layer.axes].astype(float)
-        outputs += _mean_activations(layer, layer.coordinates(z), s) @ layer.amplitudes.T
-    return surface.output_scaling.restore(outputs)
+        _add_nodes(sums, layer, layer.coordinates(z), members[:, layer.axes].astype(float))
+    return surface.output_scaling.restore(grown_members(sums, surface.growth).mean(axis=0))
 
 
-def _mean_activations(layer: Layer, u: Floats, s: Floats) -> Floats:
-    """(coalitions, nodes). The last row of `u` is the point."""
+def _add_nodes(sums: Floats, layer: Layer, u: Floats, s: Floats) -> None:
+    """To (rows, coalitions, replicas). The last row of `u` is the point."""
     rows, steps = u[:-1], u[-1] - u[:-1]
     expansion = _shared_expansion if len(layer.factors) == 1 else _own_expansion
     terms, coefficients = expansion(layer, rows, steps, s)
-    basis, means = BASES[layer.basis], []
-    blocks = 1 + len(s) * len(layer.centres) // THREADED_BASIS_CELLS
-    for block in np.array_split(coefficients, blocks, axis=2):
-        total = np.zeros((len(s), block.shape[2]))
-        for row_terms, row_coefficients in zip(terms, block, strict=True):
-            radii = row_terms @ row_coefficients
+    for nodes in chunks(len(layer.centres), len(s), THREADED_BASIS_CELLS):
+        amplitudes = np.ascontiguousarray(layer.amplitudes[:, nodes].T)
+        for total, row_terms, row_coefficients in zip(sums, terms, coefficients, strict=True):
+            radii = row_terms @ row_coefficients[:, nodes]
             # Rounding can leave a hybrid on a node's centre just below zero.
-            total += basis(np, np.abs(radii, out=radii))
-        means.append(total / len(rows))
-    return np.hstack(means)
+            total += BASES[layer.basis](np, np.abs(radii, out=radii)) @ amplitudes
 
 
 def _own_expansion(layer: Layer, rows: Floats, steps: Floats, s: Floats) -> tuple[Floats, Floats]:

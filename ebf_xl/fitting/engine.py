@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 from ebf_xl import limits
 from ebf_xl.analysis.lines import Lines, find_lines, repeats
 from ebf_xl.arrays import Floats, Ints, round_for_storage
-from ebf_xl.fitting import ensemble
+from ebf_xl.fitting.automatic import fit_automatically
 from ebf_xl.fitting.folds import Folds, line_folds, random_folds, validation_fold
 from ebf_xl.fitting.long_logs import reduced
 from ebf_xl.fitting.losses import Loss
@@ -19,6 +19,7 @@ from ebf_xl.fitting.points import Points
 from ebf_xl.fitting.progress import OnProgress
 from ebf_xl.fitting.replicas import Fit, train_networks
 from ebf_xl.fitting.screening import screened
+from ebf_xl.fitting.shapes import Shape
 from ebf_xl.model.training import Training
 from ebf_xl.options import FitOptions
 from ebf_xl.surface.scaling import Scaling
@@ -46,10 +47,15 @@ def train(table: Table, options: FitOptions, on_progress: OnProgress | None = No
     points, point_of_row, shapes, unseen_rows = reduced(rows, loss, rough, rng)
     if options.is_automatic:
         points, point_of_row = _without_repeats(points, point_of_row, lines, loss)
-    folds = _folds(points, point_of_row, lines, options, rng)
+    lines_of_points = lines and lines._replace(labels=_by_point(lines.labels, point_of_row))
+    folds = _folds(points, lines_of_points, options, rng)
     if options.is_automatic and options.loss != "rmse":
         points = screened(points, loss)
-    fit = _fit(points, folds, options, rng, on_progress, shapes)
+    networks = partial(_networks, folds, options, rng, on_progress)
+    if options.is_automatic:
+        fit = fit_automatically(points, folds, networks, shapes)
+    else:
+        fit = networks(points)
     surface = _surface(fit, len(folds.random), *scalings)
     along, between = _row_residuals(fit, folds, points, rows, point_of_row, rng) / scalings[1].scale
     # A row that no replica saw is held out already, and its cell's error would count twice.
@@ -81,16 +87,12 @@ def _rough(rows: Points, options: FitOptions, rng: np.random.Generator, cells: I
     if options.loss != "rmse":
         points = points._replace(y=medians(rows.y, cells))
     quick = FitOptions.parse({**_ROUGH_OPTIONS, "loss": options.loss})
-    folds = _folds(points, cells, None, quick, rng)
-    return _surface(_fit(points, folds, quick, rng, None, []), 1, _UNSCALED, _UNSCALED)
+    folds = _folds(points, None, quick, rng)
+    return _surface(_networks(folds, quick, rng, None, points), 1, _UNSCALED, _UNSCALED)
 
 
 def _folds(
-    points: Points,
-    point_of_row: Ints,
-    lines: Lines | None,
-    options: FitOptions,
-    rng: np.random.Generator,
+    points: Points, lines: Lines | None, options: FitOptions, rng: np.random.Generator
 ) -> Folds:
     units = repeats(points.z)
     no_lines = np.zeros((0, len(units)), bool)
@@ -99,24 +101,19 @@ def _folds(
     random = random_folds(units, replica_count(options), rng)
     if lines is None:
         return Folds(random, no_lines)
-    labels = _by_point(lines.labels, point_of_row)
-    return Folds(random, line_folds(labels, are_ordered=lines.axis is not None))
+    return Folds(random, line_folds(lines.labels, are_ordered=lines.axis is not None))
 
 
-def _fit(
-    points: Points,
+def _networks(
     folds: Folds,
     options: FitOptions,
     rng: np.random.Generator,
     on_progress: OnProgress | None,
-    shapes: list[ensemble.FoundShape],
+    points: Points,
+    guide: Shape | None = None,
 ) -> Fit:
     plan = make_plan(len(points.y), points.z.shape[1], options)
-    if not options.is_automatic:
-        return train_networks(points, folds, None, plan, options, rng, on_progress)
-    shapes = shapes or ensemble.find_shapes(points, folds)
-    networks = train_networks(points, folds, shapes[0].shape, plan, options, rng, on_progress)
-    return ensemble.blend(networks, shapes, points, folds)
+    return train_networks(points, folds, guide, plan, options, rng, on_progress)
 
 
 def _surface(fit: Fit, replicas: int, input_scaling: Scaling, output_scaling: Scaling) -> Surface:
@@ -131,7 +128,7 @@ def _surface(fit: Fit, replicas: int, input_scaling: Scaling, output_scaling: Sc
             layers.append(replace(layer, centres=centres, factors=factors, amplitudes=amplitudes))
     slopes, intercepts = fit.trend[:replicas, :-1], fit.trend[:replicas, -1]
     trend = round_for_storage(slopes), round_for_storage(intercepts)
-    return Surface(input_scaling, output_scaling, tuple(layers), *trend)
+    return Surface(input_scaling, output_scaling, tuple(layers), *trend, fit.growth)
 
 
 def _row_residuals(

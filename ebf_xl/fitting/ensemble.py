@@ -1,52 +1,23 @@
-"""The automatic model: networks, frozen layers and a plane, blended by their held-out errors."""
+"""Networks, frozen layers and a plane, blended by their held-out errors."""
 
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
 from ebf_xl.arrays import Bools, Floats
 from ebf_xl.fitting.blend import error_products, least_error_shares
+from ebf_xl.fitting.candidates import FoundShape
 from ebf_xl.fitting.folds import Folds
 from ebf_xl.fitting.frozen import Smoother, held_out_errors
 from ebf_xl.fitting.points import Points
 from ebf_xl.fitting.replicas import Fit
-from ebf_xl.fitting.shapes import STEADY, STRAIGHT, SUPPLE, Shape, ShapeSearch
 from ebf_xl.surface.layer import Layer
 
-_SEARCH_STEPS = 25
-# Up to here a shape can overfit, so each fold searches its own and the errors stay honest.
-_MOST_POINTS_FOR_FOLD_SHAPES = 300
-_FOLD_STEPS = 2
-_MOST_POINTS_FOR_ALL_SHAPES = 1_600
 # A smaller share does not repay a layer's cost in every prediction.
 _LEAST_SHARE = 0.05
 # On this many points the networks' errors count half: their mean beats a single one the most there.
 _FEW_POINTS = 15
 _NETWORKS, _PLANE = 0, 1
-
-
-class FoundShape(NamedTuple):
-    cost: float
-    shape: Shape
-    fold_shapes: list[Shape]
-
-
-def find_shapes(points: Points, folds: Folds | None = None) -> list[FoundShape]:
-    """The best supported first."""
-    found = []
-    for style in (STEADY, SUPPLE, STRAIGHT):
-        search = ShapeSearch(points, style)
-        settings, cost = search.improve(search.start[None], points.weights[None], _SEARCH_STEPS)
-        by_fold: Floats = np.empty((0, 0))
-        if folds and len(points.y) <= _MOST_POINTS_FOR_FOLD_SHAPES:
-            starts = np.repeat(settings, len(folds.held), axis=0)
-            by_fold, _ = search.improve(starts, points.weights * ~folds.held, _FOLD_STEPS)
-        found.append(
-            FoundShape(cost[0], search.shape(settings[0]), [search.shape(s) for s in by_fold])
-        )
-    found.sort(key=lambda item: item.cost)
-    return found if len(points.y) <= _MOST_POINTS_FOR_ALL_SHAPES else found[:1]
 
 
 def blend(networks: Fit, shapes: list[FoundShape], points: Points, folds: Folds) -> Fit:

@@ -8,7 +8,7 @@ import numpy as np
 from ebf_xl import limits
 from ebf_xl.arrays import Ints
 from ebf_xl.clustering.condense import condense
-from ebf_xl.fitting.ensemble import FoundShape, find_shapes
+from ebf_xl.fitting.candidates import FoundShape, find_shapes
 from ebf_xl.fitting.frozen import held_out_errors
 from ebf_xl.fitting.losses import Loss
 from ebf_xl.fitting.merging import merged

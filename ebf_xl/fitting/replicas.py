@@ -30,6 +30,7 @@ class Fit(NamedTuple):
     trend: Floats  # (replicas, inputs + 1): slopes, then the intercept
     history: History
     errors: Floats  # at each held-out point, fold after fold
+    growth: float = 0.0
 
     def values(self, z: Floats) -> Floats:
         """(replicas, points)"""

@@ -25,6 +25,7 @@ def surface_blocks(surface: Surface) -> list[Block]:
     ]
     blocks = [
         number_block("scaling", ["Offset", "Scale"], offsets, scales),
+        number_block("growth", ["growth"], [surface.growth]),
         number_block("trend", trend_columns, surface.intercepts, surface.slopes),
         Block("layers", ("basis", "nodes", *numbered("sees input", inputs)), layers),
     ]
@@ -54,6 +55,7 @@ def read_surface(blocks: Mapping[str, Block]) -> Surface:
         layers=tuple(_read_layer(blocks, number, row) for number, row in described),
         slopes=trend[:, 1:].copy(),
         intercepts=trend[:, 0].copy(),
+        growth=_finite(blocks["growth"]).item(),
     )
 
 

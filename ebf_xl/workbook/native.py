@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from ebf_xl.model.model import Model
+from ebf_xl.surface.surface import Surface
 from ebf_xl.workbook.coefficients import Coefficients
 from ebf_xl.workbook.expression import Expression, call, row_sums, total
 from ebf_xl.workbook.native_nodes import Deviations, node_cells
@@ -18,13 +21,15 @@ class NativeModel:
     def __init__(self, model: Model, cells: Coefficients) -> None:
         self._inputs = model.inputs
         self._add_trend(model, cells)
+        self._growth = _growth_cells(model.surface, cells)
         self._nodes = node_cells(model.surface, model.inputs, cells)
         self._add_envelope(model, cells)
 
     def _add_trend(self, model: Model, cells: Coefficients) -> None:
         surface, table = model.surface, cells.new_table("Trend")
         scale = surface.input_scaling.scale / surface.output_scaling.scale
-        constant = surface.output_scaling.restore(surface.intercepts.mean())
+        constant = surface.intercepts.mean() / surface.output_scaling.scale
+        constant += 0 if surface.growth else surface.output_scaling.offset
         self._constant = table.add(["constant"], constant)
         self._offsets = table.add(self._headers("offset"), surface.input_scaling.offset)
         self._slopes = table.add(self._headers("slope"), surface.slopes.mean(axis=0) * scale)
@@ -63,7 +68,11 @@ class NativeModel:
         """The text grows with the square of the input count or, with MMULT, in line with it."""
         deviations = Deviations(self._deviations(point), self._row(point) if compact else None)
         trend = [d * self._slopes.column(axis) for axis, d in enumerate(deviations.each)]
-        return total([self._constant.whole(), *trend, *(n.sum(deviations) for n in self._nodes)])
+        sums = total([self._constant.whole(), *trend, *(n.sum(deviations) for n in self._nodes)])
+        if not self._growth:
+            return sums
+        limit, rate = self._growth
+        return limit + call("EXP", rate * sums) / rate
 
     def is_given(self, arguments: Sequence[Expression]) -> str:
         """Whether the arguments hold a number for each input. Arithmetic reads a blank as 0."""
@@ -95,3 +104,13 @@ class NativeModel:
         within = Expression(f"({d}>={self._from.whole()})*({d}<{self._below.whole()})")
         squares = (d / self._spans.whole() - self._anchors.whole()) ** 2
         return f"1*({row_sums(within, inputs)}={inputs})", row_sums(squares, inputs)
+
+
+def _growth_cells(surface: Surface, cells: Coefficients) -> list[Expression]:
+    """The limit and the rate, in the output's units, or nothing for a surface without growth."""
+    if not surface.growth:
+        return []
+    table = cells.new_table("Growth: output = limit + EXP(rate · (trend + nodes)) / rate")
+    limit = table.add(["limit"], surface.output_scaling.restore(np.array(-1 / surface.growth)))
+    rate = table.add(["rate"], surface.growth * surface.output_scaling.scale)
+    return [limit.whole(), rate.whole()]

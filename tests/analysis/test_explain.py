@@ -135,17 +135,26 @@ def test_both_modes_agree_on_an_additive_surface(case):
 
 
 @pytest.mark.parametrize(
-    ("inputs", "basis"), [(2, "cubic"), (8, "linear"), *((3, b) for b in BASES)]
+    ("inputs", "basis", "growth"),
+    [(2, "cubic", 0), (8, "linear", 0), *((3, b, 0) for b in BASES)]
+    + [(inputs, "gaussian", 0.3) for inputs in (1, 3, 8)],
 )
-def test_contributions_match_shaps_exact_explainer(inputs, basis):
+def test_contributions_match_shaps_exact_explainer(inputs, basis, growth):
     import shap
 
-    explainer = explainer_of(random_surface(inputs, basis=basis))
+    explainer = explainer_of(random_surface(inputs, basis=basis, growth=growth))
     points = rows_near(explainer.surface, 3, np.random.default_rng(1))
     expected = shap.ExactExplainer(explainer.surface, explainer.reference)(points, silent=True)
     parts = explainer.explain(points)
     assert_allclose(parts.contribution, expected.values, rtol=0, atol=1e-9)
     assert_allclose(parts.base, expected.base_values, rtol=0, atol=1e-9)
+
+
+def test_growth_makes_inputs_interact_even_where_the_sum_is_additive():
+    surface = random_surface(2, additive=True, growth=0.2)
+    explainer = explainer_of(surface)
+    parts = explainer.explain(rows_near(surface, 5, np.random.default_rng(1)))
+    assert_allclose(parts.base + parts.contribution.sum(axis=1), parts.prediction)
 
 
 def test_sampled_orders_come_close_to_the_full_formula():

@@ -56,6 +56,39 @@ def test_a_clean_table_is_reproduced_closely():
     assert rmse(ebf_xl.fit(x, y), x, y) < 1e-4 * y.std()
 
 
+def fatigue_tests(rows, seed):
+    """Lives that span two decades, each with a scatter of 3%."""
+    rng = np.random.default_rng(seed)
+    x = rng.uniform([200, -1], [450, 0.3], (rows, 2))
+    life = (x[:, 0] * np.sqrt(1 - x[:, 1]) / 400) ** -4
+    return x, life, life * rng.normal(1, 0.03, rows)
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_an_output_that_spans_decades_is_fitted_at_its_small_end_too(sign):
+    (x, _, measured), (points, truth, _) = fatigue_tests(60, 0), fatigue_tests(400, 1)
+    model = ebf_xl.fit(x, sign * measured)
+    short = truth < np.median(truth)
+    errors = sign * model.predict(points, outside="extrapolate") / truth - 1
+    assert sign * model.surface.growth > 0
+    assert np.sqrt(np.mean(errors[short] ** 2)) < 0.05
+
+
+def test_held_out_errors_are_in_the_output_s_units_under_growth():
+    (x, _, measured), (points, _, fresh) = fatigue_tests(200, 0), fatigue_tests(2_000, 1)
+    model = ebf_xl.fit(x, measured)
+    assert model.surface.growth
+    assert 0.6 < model.cv_rmse / rmse(model, points, fresh) < 1.6
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_even_noise_on_an_even_surface_gets_no_growth(seed):
+    rng = np.random.default_rng(seed)
+    x = rng.random((80, 2))
+    y = np.sin(5 * x[:, 0]) + x[:, 1] + rng.normal(0, 0.05, 80)
+    assert ebf_xl.fit(x, y).surface.growth == 0
+
+
 def test_a_narrow_oblique_ridge_is_found_in_fifty_samples():
     x = np.random.default_rng(3).random((550, 2))
     y = x[:, 0] ** 2 + np.exp(-(((x[:, 0] + 0.7 * x[:, 1] - 0.9) / 0.1) ** 2))

@@ -1,6 +1,7 @@
 """Models as each format version stored them, from synthetic data. Every release must open them.
 
-The files are never made again. Their predictions come from the loops of tests/references.py.
+Once a version is released, its files are never made again. Their predictions come from the loops
+of tests/references.py.
 """
 
 import json

@@ -28,7 +28,13 @@ DEFAULTS = FitOptions()
 
 @pytest.mark.parametrize(
     ("inputs", "shape"),
-    [(1, {}), (2, {"replicas": 1, "frozen": 0}), (3, {"additive": True}), (5, {"basis": "cubic"})],
+    [
+        (1, {}),
+        (2, {"replicas": 1, "frozen": 0}),
+        (3, {"additive": True}),
+        (5, {"basis": "cubic"}),
+        (2, {"growth": -0.3}),
+    ],
 )
 def test_saved_model_answers_bit_for_bit(tmp_path, inputs, shape):
     surface = random_surface(inputs, **shape)

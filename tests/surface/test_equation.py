@@ -13,6 +13,7 @@ from ebf_xl.surface.bend import Bend
 from tests import references
 from tests.surfaces import random_surface
 
+FORMS = [{}, {"additive": True}, {"growth": -0.05}]
 POINTS = np.random.default_rng(0).normal([10, 20, 30], [2, 4, 6], (7, 3))
 
 
@@ -20,19 +21,19 @@ def test_the_options_offer_exactly_the_twelve_bases():
     assert set(BASIS_NAMES) == set(BASES) == set(references.SHAPES)
 
 
-@pytest.mark.parametrize("additive", [False, True])
+@pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("basis", BASIS_NAMES)
-def test_the_surface_follows_the_equation(basis, additive):
-    surface = random_surface(3, basis=basis, additive=additive)
+def test_the_surface_follows_the_equation(basis, form):
+    surface = random_surface(3, basis=basis, **form)
     expected = np.array([references.members(surface, point) for point in POINTS])
     assert_allclose(surface.members(POINTS), expected, rtol=1e-10)
     assert_allclose(surface(POINTS), expected.mean(axis=1), rtol=1e-10)
 
 
-@pytest.mark.parametrize("additive", [False, True])
+@pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("basis", BASIS_NAMES)
-def test_the_gradient_matches_differences(basis, additive):
-    surface = random_surface(3, basis=basis, additive=additive)
+def test_the_gradient_matches_differences(basis, form):
+    surface = random_surface(3, basis=basis, **form)
     steps = [(surface(POINTS + h) - surface(POINTS - h)) / 2e-5 for h in 1e-5 * np.eye(3)]
     assert_allclose(surface.gradient(POINTS), np.transpose(steps), rtol=1e-5, atol=1e-7)
 

@@ -34,7 +34,7 @@ def model_of(inputs, **shape):
 
 def wordiest(inputs, **shape):
     """Every layer bent, three of them frozen, in the basis whose formula is longest."""
-    surface = random_surface(inputs, basis="matern52", **shape)
+    surface = random_surface(inputs, basis="matern52", growth=0.1, **shape)
     bends = {layer.axes: layer.bend for layer in surface.layers}
     layers = [replace(layer, bend=bends[layer.axes]) for layer in surface.layers]
     frozen = [layer for layer in layers if not layer.trained]
@@ -52,6 +52,8 @@ CASES = {
     **{basis: lambda basis=basis: model_of(2, basis=basis) for basis in BASES},
     **{f"{b}_in_6": lambda b=b: model_of(6, basis=b) for b in ("inv_cosh", "matern52")},
     "one_input": lambda: model_of(1),
+    "growing": lambda: model_of(2, growth=0.4),
+    "levelling_off": lambda: model_of(6, growth=-0.05),
     "no_frozen_layer": lambda: model_of(3, frozen=0),
     "one_node": lambda: model_of(2, replicas=1, nodes=1, frozen=1),
     "additive": lambda: model_of(3, additive=True),

@@ -1,0 +1,33 @@
+"""The default fit, step by step: the output's growth, the shapes, the networks and their blend."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from ebf_xl.fitting.candidates import FoundShape, find_shape, find_shapes
+from ebf_xl.fitting.ensemble import blend
+from ebf_xl.fitting.folds import Folds
+from ebf_xl.fitting.growth import find_growth
+from ebf_xl.fitting.points import Points
+from ebf_xl.fitting.replicas import Fit
+from ebf_xl.fitting.shapes import STEADY, Shape
+from ebf_xl.surface.growth import flattened, grown
+
+
+def fit_automatically(
+    points: Points,
+    folds: Folds,
+    train_networks: Callable[[Points, Shape], Fit],
+    shapes: list[FoundShape],
+) -> Fit:
+    """Any shapes that are given suit the output as it is, so it then gets no growth."""
+    growth, flat = 0.0, points
+    if not shapes:
+        steady = find_shape(points, folds, STEADY)
+        growth = find_growth(points, steady.shape)
+        flat = points._replace(y=flattened(points.y, growth))
+        shapes = find_shapes(flat, folds, None if growth else steady)
+    fit = blend(train_networks(flat, shapes[0].shape), shapes, flat, folds)
+    held = np.nonzero(folds.held)[1]
+    errors = points.y[held] - grown(flat.y[held] - fit.errors, growth)
+    return fit._replace(errors=errors, growth=growth)

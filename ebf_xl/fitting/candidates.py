@@ -1,0 +1,43 @@
+"""The shapes that the blend may give a frozen layer."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from ebf_xl.arrays import Floats
+from ebf_xl.fitting.folds import Folds
+from ebf_xl.fitting.points import Points
+from ebf_xl.fitting.shapes import STEADY, STRAIGHT, SUPPLE, Shape, ShapeSearch, Style
+
+_SEARCH_STEPS = 25
+# Up to here a shape can overfit, so each fold searches its own and the errors stay honest.
+_MOST_POINTS_FOR_FOLD_SHAPES = 300
+_FOLD_STEPS = 2
+_MOST_POINTS_FOR_ALL_SHAPES = 1_600
+
+
+class FoundShape(NamedTuple):
+    cost: float
+    shape: Shape
+    fold_shapes: list[Shape]
+
+
+def find_shape(points: Points, folds: Folds | None, style: Style) -> FoundShape:
+    search = ShapeSearch(points, style)
+    settings, cost = search.improve(search.start[None], points.weights[None], _SEARCH_STEPS)
+    by_fold: Floats = np.empty((0, 0))
+    if folds and len(points.y) <= _MOST_POINTS_FOR_FOLD_SHAPES:
+        starts = np.repeat(settings, len(folds.held), axis=0)
+        by_fold, _ = search.improve(starts, points.weights * ~folds.held, _FOLD_STEPS)
+    shape, *fold_shapes = map(search.shape, (*settings, *by_fold))
+    return FoundShape(cost[0], shape, fold_shapes)
+
+
+def find_shapes(
+    points: Points, folds: Folds | None = None, steady: FoundShape | None = None
+) -> list[FoundShape]:
+    """The best supported first. `steady` spares the search in that style."""
+    found = [steady or find_shape(points, folds, STEADY)]
+    found += [find_shape(points, folds, style) for style in (SUPPLE, STRAIGHT)]
+    found.sort(key=lambda item: item.cost)
+    return found if len(points.y) <= _MOST_POINTS_FOR_ALL_SHAPES else found[:1]
