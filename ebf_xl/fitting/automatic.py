@@ -10,7 +10,8 @@ from ebf_xl.fitting.folds import Folds
 from ebf_xl.fitting.growth import find_growth
 from ebf_xl.fitting.points import Points
 from ebf_xl.fitting.replicas import Fit
-from ebf_xl.fitting.shapes import STEADY, Shape
+from ebf_xl.fitting.shapes import Shape
+from ebf_xl.fitting.styles import STEADY
 from ebf_xl.surface.growth import flattened, grown
 
 

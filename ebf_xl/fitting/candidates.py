@@ -7,13 +7,21 @@ import numpy as np
 from ebf_xl.arrays import Floats
 from ebf_xl.fitting.folds import Folds
 from ebf_xl.fitting.points import Points
-from ebf_xl.fitting.shapes import STEADY, STRAIGHT, SUPPLE, Shape, ShapeSearch, Style
+from ebf_xl.fitting.shape_search import ShapeSearch
+from ebf_xl.fitting.shapes import Shape
+from ebf_xl.fitting.styles import DETAILED, STEADY, STRAIGHT, SUPPLE, Style
 
 _SEARCH_STEPS = 25
 # Up to here a shape can overfit, so each fold searches its own and the errors stay honest.
 _MOST_POINTS_FOR_FOLD_SHAPES = 300
 _FOLD_STEPS = 2
 _MOST_POINTS_FOR_ALL_SHAPES = 1_600
+# Fewer points cannot tell fine detail from noise.
+_FEWEST_POINTS_FOR_DETAIL = 150
+# In log likelihood. A fine layer doubles the nodes that every prediction sums.
+_LEAST_GAIN_FROM_DETAIL = 2
+# Per deviation of an input. Sharper nodes memorise the runs in a log, and ruin the slopes.
+_SHARPEST_DETAIL = 8
 
 
 class FoundShape(NamedTuple):
@@ -37,7 +45,19 @@ def find_shapes(
     points: Points, folds: Folds | None = None, steady: FoundShape | None = None
 ) -> list[FoundShape]:
     """The best supported first. `steady` spares the search in that style."""
-    found = [steady or find_shape(points, folds, STEADY)]
+    found = [_with_detail(steady or find_shape(points, folds, STEADY), points, folds)]
     found += [find_shape(points, folds, style) for style in (SUPPLE, STRAIGHT)]
     found.sort(key=lambda item: item.cost)
     return found if len(points.y) <= _MOST_POINTS_FOR_ALL_SHAPES else found[:1]
+
+
+def _with_detail(steady: FoundShape, points: Points, folds: Folds | None) -> FoundShape:
+    """The shape with a fine layer where the data calls for one, and else the steady one."""
+    # Between lines, a fine layer would show as ripples.
+    if len(points.y) < _FEWEST_POINTS_FOR_DETAIL or (folds and len(folds.between)):
+        return steady
+    detailed = find_shape(points, folds, DETAILED)
+    is_likelier = detailed.cost < steady.cost - _LEAST_GAIN_FROM_DETAIL
+    return (
+        detailed if is_likelier and detailed.shape.sharpest(points.z) < _SHARPEST_DETAIL else steady
+    )

@@ -1,6 +1,7 @@
 """Networks, frozen layers and a plane, blended by their held-out errors."""
 
 from dataclasses import replace
+from itertools import chain
 
 import numpy as np
 
@@ -38,14 +39,14 @@ def blend(networks: Fit, shapes: list[FoundShape], points: Points, folds: Folds)
     of_networks = shares[_NETWORKS] + pairs[:, 1].sum()
     trained = [replace(x, amplitudes=of_networks * x.amplitudes[:kept]) for x in networks.layers]
     frozen = [
-        _frozen_layer(smoother, points, folds.random, pair @ series[:kept])
+        _frozen_layers(smoother, points, folds.random, pair @ series[:kept])
         for smoother, pair in zip(smoothers, pairs, strict=True)
         if pair.any()
     ]
     planes = _centred(planes[:kept]) + _plane(points, np.ones(len(points.y), bool))
     trend = of_networks * networks.trend[:kept] + shares[_PLANE] * planes
-    trend[:, -1] += sum(layer.amplitudes.sum(axis=1) for layer in frozen)
-    return Fit((*trained, *frozen), trend, networks.history, shares @ errors)
+    trend[:, -1] += sum(layers[0].amplitudes.sum(axis=1) for layers in frozen)
+    return Fit(tuple(chain(trained, *frozen)), trend, networks.history, shares @ errors)
 
 
 def _own_errors(found: FoundShape, points: Points, held: Bools, series: Floats) -> Floats:
@@ -53,10 +54,10 @@ def _own_errors(found: FoundShape, points: Points, held: Bools, series: Floats) 
     return np.hstack([held_out_errors(shape, points, mask, part) for shape, mask, part in folds])
 
 
-def _frozen_layer(smoother: Smoother, points: Points, held: Bools, values: Floats) -> Layer:
+def _frozen_layers(smoother: Smoother, points: Points, held: Bools, values: Floats) -> list[Layer]:
     """The mean is the solution on all points. Around it, a replica keeps what its fold changes."""
     shifts = np.array([*map(smoother.shift, held, values)])
-    return smoother.shape.layer(points.z, smoother.amplitudes(values) + _centred(shifts))
+    return smoother.shape.layers(points.z, smoother.amplitudes(values) + _centred(shifts))
 
 
 def _plane(points: Points, used: Bools) -> Floats:

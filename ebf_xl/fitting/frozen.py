@@ -12,10 +12,11 @@ from ebf_xl.fitting.shapes import Shape
 
 def _system(shape: Shape, points: Points) -> Floats:
     """Adding 1 gives the layer a constant term, equal to the sum of its amplitudes."""
-    layer, count = shape.layer(points.z, np.empty(0)), len(points.y)
-    system = np.empty((count, count))
-    for rows in chunks(count, count):
-        system[rows] = layer.activations(points.z[rows]) + 1
+    count = len(points.y)
+    system = np.ones((count, count))
+    for layer in shape.layers(points.z, np.ones(1)):
+        for rows in chunks(count, count):
+            system[rows] += layer.amplitudes * layer.activations(points.z[rows])
     system[np.diag_indices(len(system))] += shape.noise / points.weights + LEAST_NOISE
     return system
 

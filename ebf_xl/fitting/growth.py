@@ -5,7 +5,8 @@ import numpy as np
 from ebf_xl.arrays import round_for_storage
 from ebf_xl.fitting.frozen import Smoother
 from ebf_xl.fitting.points import Points
-from ebf_xl.fitting.shapes import Shape, compact_groups
+from ebf_xl.fitting.shape_search import compact_groups
+from ebf_xl.fitting.shapes import Shape
 from ebf_xl.surface.growth import flattened
 
 # How far beyond the lowest or highest reading the output would level off, in its deviations.

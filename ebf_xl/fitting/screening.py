@@ -6,7 +6,9 @@ from ebf_xl.arrays import Floats
 from ebf_xl.fitting.frozen import Smoother
 from ebf_xl.fitting.losses import Loss
 from ebf_xl.fitting.points import Points
-from ebf_xl.fitting.shapes import STEADY, Shape, ShapeSearch, compact_groups
+from ebf_xl.fitting.shape_search import ShapeSearch, compact_groups
+from ebf_xl.fitting.shapes import Shape
+from ebf_xl.fitting.styles import STEADY
 
 # Automatic thresholds, round by round. Strict rounds unmask bad readings that hide each other;
 # lenient ones take back the sharp corners of a map, which also predict badly when left out.

@@ -89,6 +89,25 @@ def test_even_noise_on_an_even_surface_gets_no_growth(seed):
     assert ebf_xl.fit(x, y).surface.growth == 0
 
 
+@pytest.mark.parametrize("ripple", [0.15, 0])
+def test_a_small_ripple_on_a_large_trend_is_followed_and_noise_is_not(ripple):
+    rng = np.random.default_rng(1)
+    x = rng.random((900, 3))
+    y = np.sin(3 * x[:, 0]) * np.exp(x[:, 1]) + x[:, 2] ** 2 + ripple * np.sin(35 * x[:, 2])
+    model = ebf_xl.fit(x[:400], y[:400] + rng.normal(0, 0.02, 400))
+    assert rmse(model, x[400:], y[400:]) < 0.025
+    assert rmse(model, x[:400], y[:400]) < 0.013
+
+
+def test_offsets_between_runs_at_crowded_set_points_do_not_ruin_the_slopes():
+    rng = np.random.default_rng(0)
+    run = rng.integers(0, 300, 1_200)
+    x = np.c_[rng.random(300)[run], rng.random(1_200)]
+    y = x[:, 0] + np.sin(3 * x[:, 1]) + rng.normal(0, 0.05, 300)[run] + rng.normal(0, 0.005, 1_200)
+    slopes = ebf_xl.fit(x, y).gradient(rng.uniform(0.1, 0.9, (200, 2)))[:, 0]
+    assert np.sqrt(np.mean((slopes - 1) ** 2)) < 0.2
+
+
 def test_a_narrow_oblique_ridge_is_found_in_fifty_samples():
     x = np.random.default_rng(3).random((550, 2))
     y = x[:, 0] ** 2 + np.exp(-(((x[:, 0] + 0.7 * x[:, 1] - 0.9) / 0.1) ** 2))

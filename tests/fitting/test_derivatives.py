@@ -9,7 +9,8 @@ from ebf_xl.fitting import network, replicas
 from ebf_xl.fitting.frozen import Smoother, held_out_errors
 from ebf_xl.fitting.points import Points
 from ebf_xl.fitting.runtime import tf
-from ebf_xl.fitting.shapes import STEADY, STRAIGHT, SUPPLE, ShapeSearch
+from ebf_xl.fitting.shape_search import ShapeSearch
+from ebf_xl.fitting.styles import DETAILED, STEADY, STRAIGHT, SUPPLE
 from ebf_xl.options import BASIS_NAMES, FitOptions
 
 RNG = np.random.default_rng(0)
@@ -39,7 +40,12 @@ def test_the_jacobian_matches_the_tape_and_the_values_match_numpy(basis, structu
     assert_allclose(values, fit.values(Z), rtol=1e-4, atol=1e-4)
 
 
-@pytest.mark.parametrize("style", [STEADY, SUPPLE, STRAIGHT])
+def kernel(shape, nodes, points):
+    layers = shape.layers(nodes, np.eye(len(nodes)))
+    return 1 + sum(layer.summed(points, layer.amplitudes).T for layer in layers)
+
+
+@pytest.mark.parametrize("style", [STEADY, DETAILED, SUPPLE, STRAIGHT])
 def test_the_evidence_is_the_gaussian_likelihood_and_its_slope_matches_differences(style):
     search = ShapeSearch(POINTS, style)
     weights = tf.constant((POINTS.weights * ~HELD)[None, None])
@@ -54,18 +60,19 @@ def test_the_evidence_is_the_gaussian_likelihood_and_its_slope_matches_differenc
     assert_allclose(search._evaluate(settings[None], weights)[1][0], differences, atol=1e-3)
 
     shape, (z, y, used) = search.shape(settings), POINTS.take(np.flatnonzero(~HELD))
-    covariance = shape.layer(z, None).activations(z) + 1 + np.diag(shape.noise / used)
+    covariance = kernel(shape, z, z) + np.diag(shape.noise / used)
     covariance *= y @ np.linalg.solve(covariance, y) / 16
     constants = 8 * (1 + np.log(2 * np.pi)) - np.log(used).sum() / 2
     expected = -multivariate_normal(cov=covariance).logpdf(y) - constants + away @ away / 2
     assert cost(settings) == pytest.approx(expected, abs=0.01)
 
 
-def test_one_inverse_gives_what_solving_without_the_held_points_gives():
-    search = ShapeSearch(POINTS, STEADY)
+@pytest.mark.parametrize("style", [STEADY, DETAILED])
+def test_one_inverse_gives_what_solving_without_the_held_points_gives(style):
+    search = ShapeSearch(POINTS, style)
     shape, rest = search.shape(search.start), POINTS.take(np.flatnonzero(~HELD))
     smoother, without = Smoother(shape, POINTS), Smoother(shape, rest).amplitudes(rest.y)
-    expected = POINTS.y[HELD] - (shape.layer(rest.z, None).activations(Z[HELD]) + 1) @ without
+    expected = POINTS.y[HELD] - kernel(shape, rest.z, Z[HELD]) @ without
     assert_allclose(smoother.errors(HELD, POINTS.y), expected, atol=1e-9)
     assert_allclose(held_out_errors(shape, POINTS, HELD, POINTS.y[None])[0], expected, atol=1e-9)
     shifted = smoother.amplitudes(POINTS.y) + smoother.shift(HELD, POINTS.y)

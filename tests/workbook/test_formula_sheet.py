@@ -33,12 +33,12 @@ def model_of(inputs, **shape):
 
 
 def wordiest(inputs, **shape):
-    """Every layer bent, three of them frozen, in the basis whose formula is longest."""
+    """Every layer bent, four of them frozen, in the basis whose formula is longest."""
     surface = random_surface(inputs, basis="matern52", growth=0.1, **shape)
     bends = {layer.axes: layer.bend for layer in surface.layers}
     layers = [replace(layer, bend=bends[layer.axes]) for layer in surface.layers]
     frozen = [layer for layer in layers if not layer.trained]
-    return untrained_model(box_points(30, inputs), replace(surface, layers=(*layers, *frozen * 2)))
+    return untrained_model(box_points(30, inputs), replace(surface, layers=(*layers, *frozen * 3)))
 
 
 def in_extreme_units():

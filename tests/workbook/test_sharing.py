@@ -127,7 +127,7 @@ def test_nested_predictions_and_those_of_many_inputs_stay_live_and_follow_their_
 def test_a_prediction_of_twenty_inputs_fits_one_formula(monkeypatch):
     surface = random_surface(20)
     trained, frozen = surface.layers
-    layers = replace(trained, bend=frozen.bend), frozen, frozen, frozen
+    layers = replace(trained, bend=frozen.bend), frozen, frozen, frozen, frozen
     model = untrained_model(box_points(30, 20), replace(surface, layers=layers))
     monkeypatch.setitem(MODELS, BAND.handle, model)
     assert plan_for(f"=EBFPREDICT(A1,{','.join(['$B$1'] * 20)})").predictions == 1
