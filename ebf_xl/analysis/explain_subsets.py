@@ -4,12 +4,13 @@ With s marking a coalition and δ = point − row, a hybrid is row + s∘δ. A n
 quadratic in s, and one product of matrices gives it for every coalition.
 """
 
-from functools import partial
+from functools import partial, reduce
+from operator import iadd
 
 import numpy as np
 
 from ebf_xl.arrays import Bools, Floats
-from ebf_xl.batches import MOST_THREADS, THREADED_BASIS_CELLS, chunks, in_threads
+from ebf_xl.batches import MOST_THREADS, THREADED_BASIS_CELLS, in_threads
 from ebf_xl.surface.bases import BASES
 from ebf_xl.surface.growth import grown_members
 from ebf_xl.surface.layer import Layer
@@ -27,23 +28,31 @@ def coalition_means(surface: Surface, reference: Floats, point: Floats, members:
 @np.errstate(all="ignore")
 def _means_over(surface: Surface, point: Floats, members: Bools, reference: Floats) -> Floats:
     z = surface.input_scaling.standardise(np.vstack([reference, point]))
-    sums = np.where(members, z[-1], z[:-1, None]) @ surface.slopes.T + surface.intercepts
+    # Without growth the output is linear in the nodes, so the rows can be averaged early.
+    starts = z[:-1] if surface.growth else z[:-1].mean(axis=0, keepdims=True)
+    sums = np.where(members, z[-1], starts[:, None]) @ surface.slopes.T + surface.intercepts
     for layer in surface.layers:
         _add_nodes(sums, layer, layer.coordinates(z), members[:, layer.axes].astype(float))
     return surface.output_scaling.restore(grown_members(sums, surface.growth).mean(axis=0))
 
 
 def _add_nodes(sums: Floats, layer: Layer, u: Floats, s: Floats) -> None:
-    """To (rows, coalitions, replicas). The last row of `u` is the point."""
+    """To (rows or 1 for their mean, coalitions, replicas). The last row of `u` is the point."""
     rows, steps = u[:-1], u[-1] - u[:-1]
     expansion = _shared_expansion if len(layer.factors) == 1 else _own_expansion
     terms, coefficients = expansion(layer, rows, steps, s)
-    for nodes in chunks(len(layer.centres), len(s), THREADED_BASIS_CELLS):
-        amplitudes = np.ascontiguousarray(layer.amplitudes[:, nodes].T)
-        for total, row_terms, row_coefficients in zip(sums, terms, coefficients, strict=True):
-            radii = row_terms @ row_coefficients[:, nodes]
-            # Rounding can leave a hybrid on a node's centre just below zero.
-            total += BASES[layer.basis](np, np.abs(radii, out=radii)) @ amplitudes
+    groups = np.arange(len(rows)).reshape(len(sums), -1)
+    blocks = 1 + len(s) * len(layer.centres) // THREADED_BASIS_CELLS
+    by_block = (np.array_split(part, blocks, -1) for part in (coefficients, layer.amplitudes))
+    for block, amplitudes in zip(*by_block, strict=True):
+        for total, group in zip(sums, groups, strict=True):
+            activations = (_activations(layer, terms[row] @ block[row]) for row in group)
+            total += reduce(iadd, activations) @ amplitudes.T / len(group)
+
+
+def _activations(layer: Layer, radii: Floats) -> Floats:
+    # Rounding can leave a hybrid on a node's centre just below zero.
+    return BASES[layer.basis](np, np.abs(radii, out=radii))
 
 
 def _own_expansion(layer: Layer, rows: Floats, steps: Floats, s: Floats) -> tuple[Floats, Floats]:
