@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ebf_xl import limits
 from ebf_xl.arrays import Floats
 from ebf_xl.fitting.folds import Folds
 from ebf_xl.fitting.points import Points
@@ -19,7 +20,8 @@ _MOST_POINTS_FOR_ALL_SHAPES = 1_600
 # Fewer points cannot tell fine detail from noise.
 _FEWEST_POINTS_FOR_DETAIL = 150
 # In log likelihood. A fine layer doubles the nodes that every prediction sums.
-_LEAST_GAIN_FROM_DETAIL = 2
+# A long log shows gains that are too slight to outlast condensing, so it needs the second figure.
+_LEAST_GAINS_FROM_DETAIL = 2, 100
 # Per deviation of an input. Sharper nodes memorise the runs in a log, and ruin the slopes.
 _SHARPEST_DETAIL = 8
 
@@ -57,7 +59,7 @@ def _with_detail(steady: FoundShape, points: Points, folds: Folds | None) -> Fou
     if len(points.y) < _FEWEST_POINTS_FOR_DETAIL or (folds and len(folds.between)):
         return steady
     detailed = find_shape(points, folds, DETAILED)
-    is_likelier = detailed.cost < steady.cost - _LEAST_GAIN_FROM_DETAIL
-    return (
-        detailed if is_likelier and detailed.shape.sharpest(points.z) < _SHARPEST_DETAIL else steady
-    )
+    gain = steady.cost - detailed.cost
+    is_likelier = gain > _LEAST_GAINS_FROM_DETAIL[len(points.y) > limits.MAX_POINTS]
+    is_calm = detailed.shape.sharpest(points.z) < _SHARPEST_DETAIL
+    return detailed if is_likelier and is_calm else steady
