@@ -36,9 +36,10 @@ def members(surface, point):
         for node, centre in enumerate(layer.centres):
             radius = squared_radius(u, centre, layer.factors[node if layer.trained else 0]) ** 0.5
             totals = totals + layer.amplitudes[:, node] * SHAPES[layer.basis](radius)
-    if rate := surface.growth:
-        factor = math.exp(rate * totals.mean())
-        totals = (factor - 1) / rate + factor * (totals - totals.mean())
+    if rate := surface.growth.rate:
+        sums = [*totals, totals.mean()]
+        *own, mean = ((math.exp(min(rate * s, surface.growth.cap)) - 1) / rate for s in sums)
+        totals = np.array(own) - np.mean(own) + mean
     return totals / surface.output_scaling.scale + surface.output_scaling.offset
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 import ebf_xl
 from ebf_xl.arrays import round_for_storage
 from ebf_xl.surface.bend import Bend
+from ebf_xl.surface.growth import Growth
 from ebf_xl.surface.layer import Layer
 from ebf_xl.surface.scaling import Scaling
 from ebf_xl.surface.surface import Surface
@@ -71,5 +72,5 @@ def random_surface(
         tuple(layers),
         draw(replicas, inputs),
         draw(replicas),
-        growth,
+        Growth(growth, cap=0.5),
     )

@@ -12,7 +12,6 @@ import numpy as np
 
 from ebf_xl.analysis.explain_subsets import coalition_means
 from ebf_xl.arrays import Bools, Floats
-from ebf_xl.surface.growth import grown_members
 from ebf_xl.surface.surface import Surface
 
 _CHUNK_HYBRIDS = 4_096
@@ -86,7 +85,7 @@ def additive_values(surface: Surface, reference: Floats, points: Floats) -> Floa
     curves = z[:, :, None] * surface.slopes.T
     for layer in surface.layers:
         curves[:, layer.axes[0]] += layer.summed(z, layer.amplitudes).T
-    if surface.growth:  # which an additive surface has only with one input
-        curves = grown_members(curves + surface.intercepts, surface.growth)
+    if surface.growth.rate:  # which an additive surface has only with one input
+        curves = surface.growth.members(curves + surface.intercepts)
     centred = curves[len(reference) :] - curves[: len(reference)].mean(axis=0)
     return centred / surface.output_scaling.scale

@@ -12,7 +12,6 @@ import numpy as np
 from ebf_xl.arrays import Bools, Floats
 from ebf_xl.batches import MOST_THREADS, THREADED_BASIS_CELLS, in_threads
 from ebf_xl.surface.bases import BASES
-from ebf_xl.surface.growth import grown_members
 from ebf_xl.surface.layer import Layer
 from ebf_xl.surface.surface import Surface
 
@@ -29,11 +28,11 @@ def coalition_means(surface: Surface, reference: Floats, point: Floats, members:
 def _means_over(surface: Surface, point: Floats, members: Bools, reference: Floats) -> Floats:
     z = surface.input_scaling.standardise(np.vstack([reference, point]))
     # Without growth the output is linear in the nodes, so the rows can be averaged early.
-    starts = z[:-1] if surface.growth else z[:-1].mean(axis=0, keepdims=True)
+    starts = z[:-1] if surface.growth.rate else z[:-1].mean(axis=0, keepdims=True)
     sums = np.where(members, z[-1], starts[:, None]) @ surface.slopes.T + surface.intercepts
     for layer in surface.layers:
         _add_nodes(sums, layer, layer.coordinates(z), members[:, layer.axes].astype(float))
-    return surface.output_scaling.restore(grown_members(sums, surface.growth).mean(axis=0))
+    return surface.output_scaling.restore(surface.growth.members(sums).mean(axis=0))
 
 
 def _add_nodes(sums: Floats, layer: Layer, u: Floats, s: Floats) -> None:

@@ -12,7 +12,7 @@ from ebf_xl.fitting.points import Points
 from ebf_xl.fitting.replicas import Fit
 from ebf_xl.fitting.shapes import Shape
 from ebf_xl.fitting.styles import STEADY
-from ebf_xl.surface.growth import flattened, grown
+from ebf_xl.surface.growth import NO_GROWTH
 
 
 def fit_automatically(
@@ -22,13 +22,13 @@ def fit_automatically(
     shapes: list[FoundShape],
 ) -> Fit:
     """Any shapes that are given suit the output as it is, so it then gets no growth."""
-    growth, flat = 0.0, points
+    growth, flat = NO_GROWTH, points
     if not shapes:
         steady = find_shape(points, folds, STEADY)
         growth = find_growth(points, steady.shape)
-        flat = points._replace(y=flattened(points.y, growth))
-        shapes = find_shapes(flat, folds, None if growth else steady)
+        flat = points._replace(y=growth.undo(points.y))
+        shapes = find_shapes(flat, folds, None if growth.rate else steady)
     fit = blend(train_networks(flat, shapes[0].shape), shapes, flat, folds)
     held = np.nonzero(folds.held)[1]
-    errors = points.y[held] - grown(flat.y[held] - fit.errors, growth)
+    errors = points.y[held] - growth(flat.y[held] - fit.errors)
     return fit._replace(errors=errors, growth=growth)

@@ -20,6 +20,7 @@ from ebf_xl.fitting.shapes import Shape
 from ebf_xl.model.training import History
 from ebf_xl.options import FitOptions
 from ebf_xl.surface.bend import Bend
+from ebf_xl.surface.growth import NO_GROWTH, Growth
 from ebf_xl.surface.layer import Layer
 
 
@@ -30,7 +31,7 @@ class Fit(NamedTuple):
     trend: Floats  # (replicas, inputs + 1): slopes, then the intercept
     history: History
     errors: Floats  # at each held-out point, fold after fold
-    growth: float = 0.0
+    growth: Growth = NO_GROWTH
 
     def values(self, z: Floats) -> Floats:
         """(replicas, points)"""

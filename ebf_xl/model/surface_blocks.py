@@ -8,6 +8,7 @@ from ebf_xl.arrays import Floats
 from ebf_xl.model.blocks import Block, Cell, number_block, numbered
 from ebf_xl.surface.bases import BASES
 from ebf_xl.surface.bend import Bend
+from ebf_xl.surface.growth import Growth
 from ebf_xl.surface.layer import Layer
 from ebf_xl.surface.scaling import Scaling
 from ebf_xl.surface.surface import Surface
@@ -25,7 +26,7 @@ def surface_blocks(surface: Surface) -> list[Block]:
     ]
     blocks = [
         number_block("scaling", ["Offset", "Scale"], offsets, scales),
-        number_block("growth", ["growth"], [surface.growth]),
+        number_block("growth", Growth._fields, [surface.growth]),
         number_block("trend", trend_columns, surface.intercepts, surface.slopes),
         Block("layers", ("basis", "nodes", *numbered("sees input", inputs)), layers),
     ]
@@ -55,7 +56,7 @@ def read_surface(blocks: Mapping[str, Block]) -> Surface:
         layers=tuple(_read_layer(blocks, number, row) for number, row in described),
         slopes=trend[:, 1:].copy(),
         intercepts=trend[:, 0].copy(),
-        growth=_finite(blocks["growth"]).item(),
+        growth=Growth(*_finite(blocks["growth"])[0].tolist()),
     )
 
 

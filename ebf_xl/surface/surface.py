@@ -8,7 +8,7 @@ import numpy as np
 
 from ebf_xl.arrays import Floats
 from ebf_xl.batches import chunks, in_threads
-from ebf_xl.surface.growth import grown, grown_members
+from ebf_xl.surface.growth import NO_GROWTH, Growth
 from ebf_xl.surface.layer import Layer
 from ebf_xl.surface.scaling import Scaling
 
@@ -25,7 +25,7 @@ class Surface:
     layers: tuple[Layer, ...]
     slopes: Floats  # (replicas, inputs)
     intercepts: Floats  # (replicas,)
-    growth: float = 0.0  # takes the replicas' mean to the output; 0 leaves it as it is
+    growth: Growth = NO_GROWTH  # takes the replicas' mean to the output
 
     @property
     def replicas(self) -> int:
@@ -37,7 +37,7 @@ class Surface:
 
     @property
     def is_additive(self) -> bool:
-        is_coupled = bool(self.growth) and self.slopes.shape[1] > 1
+        is_coupled = bool(self.growth.rate) and self.slopes.shape[1] > 1
         return not is_coupled and all(len(layer.axes) == 1 for layer in self.layers)
 
     def __call__(self, x: Floats) -> Floats:
@@ -58,7 +58,7 @@ class Surface:
         return self.slopes.mean(axis=0), self.intercepts.mean()
 
     def _mean(self, z: Floats) -> Floats:
-        return grown(self._sum(z), self.growth)
+        return self.growth(self._sum(z))
 
     def _sum(self, z: Floats) -> Floats:
         slopes, intercept = self._mean_trend
@@ -68,13 +68,13 @@ class Surface:
     def _members(self, z: Floats) -> Floats:
         trend = z @ self.slopes.T + self.intercepts
         sums = sum((layer.summed(z, layer.amplitudes).T for layer in self.layers), trend)
-        return grown_members(sums, self.growth)
+        return self.growth.members(sums)
 
     def _gradient(self, z: Floats) -> Floats:
         slopes = np.tile(self._mean_trend[0], (len(z), 1))
         for layer in self.layers:
             slopes[:, layer.axes] += layer.gradient(z)
-        return slopes * np.exp(self.growth * self._sum(z))[:, None] if self.growth else slopes
+        return slopes * self.growth.slope(self._sum(z))[:, None] if self.growth.rate else slopes
 
     def _in_chunks(self, evaluate: Callable[[Floats], Floats], x: Floats) -> Floats:
         parts = [x[p] for p in chunks(len(x), self.nodes + x.shape[1] ** 2, _CELLS_PER_TASK)]

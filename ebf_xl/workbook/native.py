@@ -29,7 +29,7 @@ class NativeModel:
         surface, table = model.surface, cells.new_table("Trend")
         scale = surface.input_scaling.scale / surface.output_scaling.scale
         constant = surface.intercepts.mean() / surface.output_scaling.scale
-        constant += 0 if surface.growth else surface.output_scaling.offset
+        constant += 0 if surface.growth.rate else surface.output_scaling.offset
         self._constant = table.add(["constant"], constant)
         self._offsets = table.add(self._headers("offset"), surface.input_scaling.offset)
         self._slopes = table.add(self._headers("slope"), surface.slopes.mean(axis=0) * scale)
@@ -71,8 +71,8 @@ class NativeModel:
         sums = total([self._constant.whole(), *trend, *(n.sum(deviations) for n in self._nodes)])
         if not self._growth:
             return sums
-        limit, rate = self._growth
-        return limit + call("EXP", rate * sums) / rate
+        limit, rate, cap = self._growth
+        return limit + call("EXP", call("MIN", rate * sums, cap)) / rate
 
     def is_given(self, arguments: Sequence[Expression]) -> str:
         """Whether the arguments hold a number for each input. Arithmetic reads a blank as 0."""
@@ -107,10 +107,11 @@ class NativeModel:
 
 
 def _growth_cells(surface: Surface, cells: Coefficients) -> list[Expression]:
-    """The limit and the rate, in the output's units, or nothing for a surface without growth."""
-    if not surface.growth:
+    """The limit and rate in the output's units, and the cap. Nothing if there is no growth."""
+    (rate, cap), scaling = surface.growth, surface.output_scaling
+    if not rate:
         return []
-    table = cells.new_table("Growth: output = limit + EXP(rate · (trend + nodes)) / rate")
-    limit = table.add(["limit"], surface.output_scaling.restore(np.array(-1 / surface.growth)))
-    rate = table.add(["rate"], surface.growth * surface.output_scaling.scale)
-    return [limit.whole(), rate.whole()]
+    table = cells.new_table("Growth: output = limit + EXP(MIN(rate · (trend + nodes), cap)) / rate")
+    values = np.array([scaling.restore(np.array(-1 / rate)), rate * scaling.scale, cap])
+    row = table.add(["limit", "rate", "cap"], values)
+    return [row.column(index) for index in range(row.columns)]

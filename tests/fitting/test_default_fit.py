@@ -70,14 +70,25 @@ def test_an_output_that_spans_decades_is_fitted_at_its_small_end_too(sign):
     model = ebf_xl.fit(x, sign * measured)
     short = truth < np.median(truth)
     errors = sign * model.predict(points, outside="extrapolate") / truth - 1
-    assert sign * model.surface.growth > 0
+    assert sign * model.surface.growth.rate > 0
     assert np.sqrt(np.mean(errors[short] ** 2)) < 0.05
+
+
+def test_growth_does_not_explode_beside_a_band_of_speed_lines():
+    place = np.tile(np.linspace(0, 1, 11), 7)
+    y = 0.8 - 0.2 * (X[:, 0] / 1e5 - 0.8) ** 2 - 0.01 * np.exp(3.5 * place + X[:, 0] / 1e6)
+    model = ebf_xl.fit(X, y * np.random.default_rng(0).normal(1, 0.01 * (0.85 - y)))
+    mixed = np.stack(np.meshgrid(*X.T), axis=-1).reshape(-1, 2)
+    assert model.surface.growth.rate < 0
+    assert model.predict(mixed, outside="extrapolate").min() > y.min() - 6 * np.ptp(y)
+    information, density = model.explainer.importance()
+    assert (information > density).all()
 
 
 def test_held_out_errors_are_in_the_output_s_units_under_growth():
     (x, _, measured), (points, _, fresh) = fatigue_tests(200, 0), fatigue_tests(2_000, 1)
     model = ebf_xl.fit(x, measured)
-    assert model.surface.growth
+    assert model.surface.growth.rate
     assert 0.6 < model.cv_rmse / rmse(model, points, fresh) < 1.6
 
 
@@ -86,7 +97,7 @@ def test_even_noise_on_an_even_surface_gets_no_growth(seed):
     rng = np.random.default_rng(seed)
     x = rng.random((80, 2))
     y = np.sin(5 * x[:, 0]) + x[:, 1] + rng.normal(0, 0.05, 80)
-    assert ebf_xl.fit(x, y).surface.growth == 0
+    assert ebf_xl.fit(x, y).surface.growth.rate == 0
 
 
 @pytest.mark.parametrize("ripple", [0.15, 0])

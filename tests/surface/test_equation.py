@@ -13,7 +13,7 @@ from ebf_xl.surface.bend import Bend
 from tests import references
 from tests.surfaces import random_surface
 
-FORMS = [{}, {"additive": True}, {"growth": -0.05}]
+FORMS = [{}, {"additive": True}, {"growth": -0.05}, {"growth": 0.4}]
 POINTS = np.random.default_rng(0).normal([10, 20, 30], [2, 4, 6], (7, 3))
 
 

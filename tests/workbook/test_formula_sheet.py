@@ -154,7 +154,7 @@ def test_formulas_keep_within_excel_2010(calculators, workbook):
             functions.update(re.findall(r"([\w.]+)\(", text))
     assert functions == {
         *("IF", "AND", "NA", "COUNT", "CHOOSE", "SUMPRODUCT", "MMULT"),
-        *("SQRT", "EXP", "LN", "COSH", "ASINH"),
+        *("SQRT", "EXP", "LN", "COSH", "ASINH", "MIN"),
     }
 
 
